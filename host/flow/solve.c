@@ -104,6 +104,13 @@ static void solve_counts(const struct meta_function *function, const uint64_t *c
     }
 }
 
+static void imply(const struct meta_function *function, uint32_t arc, uint64_t *ran)
+{
+    for (; arc != META_NONE && !ran[arc]; arc = function->arcs[arc].implies)
+        ran[arc] = 1;
+}
+
+/* An edge's probe also shows the block that the edge leads to. */
 static void solve_coverage(const struct meta_function *function, const uint64_t *words,
                            uint32_t offset, uint64_t *ran)
 {
@@ -111,8 +118,9 @@ static void solve_coverage(const struct meta_function *function, const uint64_t 
         uint32_t byte = offset + function->arcs[a].operand;
         if (function->arcs[a].source != ARC_COUNTER || !(words[byte / 4] >> byte % 4 * 8 & 0xFF))
             continue;
-        for (uint32_t b = a; b != META_NONE && !ran[b]; b = function->arcs[b].implies)
-            ran[b] = 1;
+        imply(function, a, ran);
+        if (function->arcs[a].to % 2)
+            imply(function, function->arcs[a].to / 2, ran);
     }
     for (uint32_t a = 0; a < function->arc_count; a++)
         if (function->arcs[a].fake)

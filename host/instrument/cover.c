@@ -1,6 +1,5 @@
-/* Cover mode. An arc that ran implies its dominators, wherever the frame has stopped since, and
- * nothing else is safe to infer. So an arc goes without a probe only if it dominates all that
- * can follow it. */
+/* Cover mode. An arc that ran implies what must have come before it, wherever the frame has stopped
+ * since. Of what comes after, a probe shows only the very next instruction. */
 #include "instrument/place.h"
 
 /* The arcs as nodes, with arc_count as the root. */
@@ -20,6 +19,7 @@ static struct digraph *graph_of_arcs(const struct function *function)
     return digraph_new(root + 1, links, count, root);
 }
 
+/* An arc goes without a probe if it dominates all that can follow it. */
 static bool needs_probe(const struct function *function, const struct digraph *graph, uint32_t a)
 {
     const struct adjacency *next = &graph->successors;
@@ -29,6 +29,48 @@ static bool needs_probe(const struct function *function, const struct digraph *g
         if (function->arcs[next->nodes[i]].fake || graph->dominator[next->nodes[i]] != a)
             return true;
     return next->first[a] == next->first[a + 1];
+}
+
+/* Leaving a loop of constant trips implies having gone round it. */
+static void infer_back_edge(struct function *function, const struct loop *loop, bool *probed)
+{
+    const struct block *header = &function->blocks[loop->header];
+    if (loop->trips < 2 || !loop->closed || header->entry_count != loop->entries->len + 1)
+        return;
+    uint32_t exit = function->block_count + index_at(loop->exits, 0);
+    for (uint32_t i = 0; i < header->entry_count; i++) {
+        uint32_t e = header->entries[i], back = function->block_count + e;
+        if (loop_contains(function, loop, function->edges[e].from)) {
+            function->arcs[exit].implies = back;
+            probed[back] = false;
+        }
+    }
+}
+
+/* The ways into a join have probes anyway, bar a loop's entry, and each shows the join too. If that
+ * is a lone return, it shows the way out as well. */
+static void infer_join(struct function *function, uint32_t b, bool *probed)
+{
+    const struct block *block = &function->blocks[b];
+    uint32_t out = function->block_count + block->first_edge;
+    bool returns = block->end - block->first == 1 && block->end_edge - block->first_edge == 1 &&
+                   block_last(function, b)->flow == FLOW_RETURN && probed[out];
+    if (block->entry_count < 2 || !(probed[b] || returns))
+        return;
+    for (uint32_t i = 0; i < block->entry_count; i++)
+        if (function->edges[block->entries[i]].route == ROUTE_NONE)
+            return;
+    for (uint32_t i = 0; i < block->entry_count; i++) {
+        uint32_t from = function->edges[block->entries[i]].from;
+        probed[function->block_count + block->entries[i]] =
+            from == NONE || function->graph->rank[from] != NONE;
+    }
+    probed[b] = false;
+    if (returns) {
+        probed[out] = false;
+        function->arcs[out].implies = function->arcs[b].implies;
+        function->arcs[b].implies = out;
+    }
 }
 
 void plan_coverage(struct function *function)
@@ -41,6 +83,13 @@ void plan_coverage(struct function *function)
         struct meta_arc *arc = &function->arcs[a];
         arc->implies = graph->dominator[a] < function->arc_count ? graph->dominator[a] : NONE;
         probed[a] = needs_probe(function, graph, a);
+    }
+    for (uint32_t l = 0; l < function->loop_count; l++)
+        infer_back_edge(function, &function->loops[l], probed);
+    for (uint32_t b = 0; b < function->block_count; b++)
+        infer_join(function, b, probed);
+    for (uint32_t a = 0; a < function->arc_count; a++) {
+        struct meta_arc *arc = &function->arcs[a];
         if (probed[a]) {
             arc->source = ARC_COUNTER;
             arc->operand = function->counter_count++;

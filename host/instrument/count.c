@@ -156,6 +156,27 @@ static void take_tallies(struct plan *plan)
     }
 }
 
+static void count_in_memory(struct plan *plan, uint32_t a)
+{
+    plan->chord[a] &= !plan->done[a];
+    if (plan->chord[a])
+        new_counter(plan, a, 1);
+}
+
+/* In the order of the code, so that probes which share a base also share a pool of constants. */
+static void number_counters(struct plan *plan)
+{
+    const struct function *function = plan->function;
+    uint32_t e = 0;
+    for (uint32_t b = 0; b <= function->block_count; b++) {
+        bool last = b == function->block_count;
+        for (; e < (last ? function->edge_count : function->blocks[b].first_edge); e++)
+            count_in_memory(plan, function->block_count + e);
+        if (!last)
+            count_in_memory(plan, b);
+    }
+}
+
 /* A function that is not running must have its exact entry count, so it cannot take that from a
  * call whose count lags in a loop. Callers are planned first, to find out. */
 static bool callers_keep_up(const struct function *function)
@@ -201,11 +222,7 @@ void plan_counts(struct function *function)
     choose_chords(&plan);
     take_free_arcs(&plan);
     take_tallies(&plan);
-    for (uint32_t a = 0; a < function->arc_count; a++) {
-        chord[a] &= !done[a];
-        if (chord[a])
-            new_counter(&plan, a, 1);
-    }
+    number_counters(&plan);
     place_probes(function, plan.tallies, PROBE_COUNT, chord);
     struct meta_function graph = {.block_count = function->block_count,
                                   .arc_count = function->arc_count,

@@ -103,6 +103,7 @@ struct function {
     bool unconventional; /* any register may pass in or out of it */
     GArray *callers;     /* of struct call */
     regs_t pinned;       /* live throughout, such as a frame pointer that the unwinder reads */
+    regs_t ignores;      /* argument registers that nothing reads after a call of it */
     regs_t needed;       /* what callers in this file have live after calling it */
 
     struct meta_arc *arcs;
@@ -123,7 +124,7 @@ struct unit {
     const struct instrument_options *options;
     struct target target;
     struct function *functions;
-    uint32_t function_count;
+    uint32_t function_count, block_count;
     uint32_t labels;   /* how many `.LbpN` are taken */
     GHashTable *stubs; /* name to text, for those that probes call */
     GHashTable *literals;

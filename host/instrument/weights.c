@@ -6,7 +6,7 @@
 
 /* The flash that it is worth to save one instruction at the start of an ordinary function.
  * Thumb-1 parts have less of it. */
-static const double BYTES_PER_INSTRUCTION = 2.6, THUMB1_BYTES_PER_INSTRUCTION = 2.1;
+static const double BYTES_PER_INSTRUCTION = 3.1, THUMB1_BYTES_PER_INSTRUCTION = 2.1;
 /* In choosing which arcs to count, speed matters this many times more. */
 static const double TREE_EMPHASIS = 3;
 /* How much hotter than that other code tends to be. These come from a Poisson regression;
@@ -140,11 +140,10 @@ static void doubt(struct function *function)
 
 void estimate_weights(struct unit *unit)
 {
-    uint32_t blocks = 0;
     FOR_EACH_FUNCTION (function, unit)
-        blocks += function->block_count;
+        unit->block_count += function->block_count;
     double rate = (unit->target.thumb2 ? BYTES_PER_INSTRUCTION : THUMB1_BYTES_PER_INSTRUCTION) *
-                  pow(MAX(blocks / USUAL_BLOCKS, 0.25), FILE_SIZE);
+                  pow(MAX(unit->block_count / USUAL_BLOCKS, 0.25), FILE_SIZE);
     FOR_EACH_FUNCTION (function, unit) {
         double scale = rate * TREE_EMPHASIS * function_heat(function);
         estimate_function(function);

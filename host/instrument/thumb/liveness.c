@@ -74,6 +74,14 @@ static void find_arguments(struct function *function)
     }
 }
 
+/* What a call reads. A callee of this file may be known not to need all that could be passed. */
+static regs_t call_reads(const struct instruction *call)
+{
+    const struct function *callee = call->callee;
+    bool known = callee && !callee->span->symbol->global && !call->unconventional;
+    return call->arguments & ~(known ? callee->ignores : 0);
+}
+
 struct context {
     regs_t at_exit, always;
     regs_t hidden; /* live where an indirect jump or the unwinder may enter */
@@ -85,11 +93,11 @@ static regs_t live_before(const struct instruction *at, regs_t live, const struc
     regs_t leaving = context->at_exit;
     switch (at->flow) {
     case FLOW_CALL:
-        live = (certain ? live & ~call_kills(at) : live) | at->arguments |
+        live = (certain ? live & ~call_kills(at) : live) | call_reads(at) |
                (at->returns ? 0 : context->hidden & CALLEE_SAVED);
         break;
     case FLOW_JUMP: live |= context->hidden; /* fall through */
-    case FLOW_TAIL: live |= (leaving & ~call_kills(at)) | at->arguments | REG(LR); break;
+    case FLOW_TAIL: live |= (leaving & ~call_kills(at)) | call_reads(at) | REG(LR); break;
     case FLOW_RETURN: live |= leaving & ~at->kills; break;
     default: live &= ~at->kills; break;
     }
@@ -137,6 +145,7 @@ static void solve_function(struct function *function, regs_t at_exit)
             context.hidden |= block->hidden_entry ? live : 0;
         }
     }
+    function->ignores = ARGUMENTS & ~function->instructions[0].live;
 }
 
 static regs_t conventional_result(const struct function *function)

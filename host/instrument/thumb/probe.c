@@ -1,12 +1,13 @@
 #include "instrument/thumb/probe.h"
 
-#include "instrument/thumb/stub.h"
+#include "instrument/thumb/row.h"
 
 #include <math.h>
 
 /* From the least flash to the fewest instructions. */
 enum tier {
     TIER_INDEX,   /* a call, and the counter's index after it */
+    TIER_ROW,     /* a call with a base that neighbours share */
     TIER_ADDRESS, /* a call with the counter's address */
     TIER_INLINE,
     TIER_COUNT,
@@ -59,7 +60,7 @@ static void emit_counter_address(struct code *code, int reg, uint32_t counter, i
 static void emit_call(struct code *code, struct site site, enum tier tier, enum stub_job job,
                       uint32_t counter, int amount, uint32_t update)
 {
-    struct stub stub = {job, guard_at(code, site), NO_REGISTER, false};
+    struct stub stub = {job, guard_at(code, site), NO_REGISTER};
     if (job == STUB_CARRY)
         stub.guard = GUARD_NONE;
     else if (stub.guard == GUARD_MASK && target_of(code)->baseline)
@@ -83,12 +84,9 @@ static void emit_call(struct code *code, struct site site, enum tier tier, enum 
         emit_directive(code, 2, ".2byte 0");
     }
     /* A second stub, for a function with one context, must save enough to be worth its flash. */
-    bool leaf = target_of(code)->thumb2 && job == STUB_COUNT && tier == TIER_ADDRESS &&
-                !(site.live & FLAGS);
     if (update ||
-        ((stub.guard == GUARD_MASK || leaf || (job == STUB_COUNT && tier == TIER_INDEX)) &&
-         !code->rare)) {
-        struct stub plain = {update ? STUB_CARRY : job, GUARD_NONE, stub.reg, leaf && !update};
+        ((stub.guard == GUARD_MASK || (job == STUB_COUNT && tier == TIER_INDEX)) && !code->rare)) {
+        struct stub plain = {update ? STUB_CARRY : job, GUARD_NONE, stub.reg};
         add_patch(code,
                   (struct meta_patch){update ? PATCH_EXCLUSIVE : PATCH_CALL, update ? update : call,
                                       counter, call, keep_stub(code, plain)});
@@ -97,6 +95,21 @@ static void emit_call(struct code *code, struct site site, enum tier tier, enum 
         emit(code, 2, "add sp, #4");
         code->stack = MAX(code->stack, scratch_site(&scratch).stack + 4);
     }
+    scratch_leave(&scratch);
+}
+
+static void emit_row(struct code *code, struct site site, uint32_t counter)
+{
+    uint32_t word = counter % row_reach(code->function->unit);
+    struct scratch scratch = scratch_begin(code, site, 0, REG(IP) | REG(LR) | FLAGS);
+    scratch_take(&scratch, REG(ROW_BASE));
+    scratch_take(&scratch, REG(ROW_SPARE));
+    scratch_enter(&scratch);
+    emit_counter_address(code, ROW_BASE, counter - word, 0);
+    code->bytes += 1; /* a share of the constant */
+    uint32_t call = emit_new_label(code);
+    add_patch(code,
+              (struct meta_patch){PATCH_CALL, call, counter, call, emit_row_call(code, word)});
     scratch_leave(&scratch);
 }
 
@@ -132,9 +145,10 @@ static uint32_t emit_base(struct code *code, struct site site, int base, uint32_
         code->failed |= counter >= (target_of(code)->thumb2 ? 256 : 32);
         return counter * 4;
     }
-    emit_counter_address(code, base, counter & ~31u, 0);
-    code->bytes += 2; /* a share of the constant */
-    return counter % 32 * 4;
+    uint32_t word = counter % row_reach(code->function->unit);
+    emit_counter_address(code, base, counter - word, 0);
+    code->bytes += 1; /* a share of the constant */
+    return word * 4;
 }
 
 /* If the store fails or the counter would wrap, nothing has changed, and a stub does it all. */
@@ -200,7 +214,12 @@ static void emit_update(struct code *code, struct site site, enum tier tier, uin
     enum guard guard = guard_at(code, site);
     bool inline_only = runs_from_ram(code->function) || site.monitored;
     code->failed |= tier < (inline_only ? TIER_INLINE : least_tier(code));
-    if (tier != TIER_INLINE)
+    /* Rows only count, and they do that in less flash than an address of its own would take. */
+    code->failed |=
+        amount == NO_REGISTER ? tier == TIER_ADDRESS && tier != least_tier(code) : tier == TIER_ROW;
+    if (tier == TIER_ROW)
+        emit_row(code, site, counter);
+    else if (tier != TIER_INLINE)
         emit_call(code, site, tier, amount == NO_REGISTER ? STUB_COUNT : STUB_ADD, counter, amount,
                   0);
     else if (guard == GUARD_EXCLUSIVE)

@@ -1,10 +1,13 @@
 #include "instrument/thumb/stub.h"
 
 #define WRAP "__bareprof_wrap"
+#define ENTRY ".weak %s\n\t.hidden %s\n\t.type %s, %%function\n\t.thumb_func\n%s:"
+
+const char *const guard_names[] = {"exclusive", "masked", "plain"};
 
 regs_t stub_clobbers(const struct target *target, struct stub stub)
 {
-    bool keeps_flags = target->thumb2 && stub.job != STUB_ADD && !stub.free_flags;
+    bool keeps_flags = target->thumb2 && stub.job != STUB_ADD;
     return REG(IP) | REG(LR) | (keeps_flags ? 0 : FLAGS);
 }
 
@@ -13,11 +16,9 @@ bool stub_define(struct unit *unit, const char *name, struct code *body)
     if (g_hash_table_contains(unit->stubs, name))
         return false;
     g_autoptr(GString) text = g_string_new(NULL);
-    g_string_printf(text,
-                    "\t.section .text.%s,\"%s\",%%progbits,%s,comdat\n\t.p2align 1\n"
-                    "\t.weak %s\n\t.hidden %s\n\t.type %s, %%function\n\t.thumb_func\n%s:\n",
-                    name, unit->target.execute_only ? "0x20000206" : "axG", name, name, name, name,
-                    name);
+    g_string_printf(
+        text, "\t.section .text.%s,\"%s\",%%progbits,%s,comdat\n\t.p2align 1\n\t" ENTRY "\n", name,
+        unit->target.execute_only ? "0x20000206" : "axG", name, name, name, name, name);
     code_add(body, (struct piece){.kind = PIECE_BARRIER});
     layout(body, text);
     g_string_append_printf(text, "\t.size %s, .-%s\n", name, name);
@@ -40,6 +41,19 @@ static void define_wrap(struct function *function)
     emit(code, 4, "msr APSR_nzcvq, r4");
     emit(code, 2, "pop {r0-r5, pc}");
     stub_define(function->unit, WRAP, code);
+}
+
+void emit_stub_entry(struct code *code, const char *name)
+{
+    emit_directive(code, 0, ENTRY, name, name, name, name);
+}
+
+void emit_wrap_return(struct code *code, int reg)
+{
+    emit_push(code, REG(reg) | REG(LR));
+    emit(code, 4, "bl " WRAP);
+    emit_pop(code, REG(reg) | REG(PC));
+    define_wrap(code->function);
 }
 
 struct registers {
@@ -133,21 +147,6 @@ static void emit_update(struct code *code, struct stub stub, struct registers us
         emit(code, 2, "cbz %s, .Lbp%u", value, wrap);
 }
 
-/* With no guard and the flags free, Thumb-2 needs no register but ip. */
-static void emit_leaf(struct code *code, struct stub stub)
-{
-    uint32_t wrap = code_new_label(code);
-    emit(code, 4, "ldr ip, [%s]", R(stub.reg));
-    emit(code, 4, "adds ip, #1");
-    emit(code, 4, "str ip, [%s]", R(stub.reg));
-    emit(code, 2, "bcs .Lbp%u", wrap);
-    emit(code, 2, "bx lr");
-    emit_label(code, wrap);
-    emit_push(code, REG(stub.reg) | REG(LR));
-    emit(code, 4, "bl " WRAP);
-    emit_pop(code, REG(stub.reg) | REG(PC));
-}
-
 /* With no guard, Thumb-2 can index the counters directly. */
 static void emit_indexed(struct code *code)
 {
@@ -172,10 +171,6 @@ static void emit_body(struct code *code, struct stub stub)
         emit_indexed(code);
         return;
     }
-    if (stub.free_flags) {
-        emit_leaf(code, stub);
-        return;
-    }
     struct registers use = choose_registers(&code->function->unit->target, stub);
     uint32_t again = code_new_label(code), retry = code_new_label(code),
              wrap = code_new_label(code);
@@ -197,11 +192,9 @@ static void emit_body(struct code *code, struct stub stub)
 static const char *define_stub(struct function *function, struct stub stub)
 {
     static const char *const jobs[] = {"count", "add", "carry"};
-    static const char *const guards[] = {"exclusive", "masked", "plain"};
     struct unit *unit = function->unit;
     const char *name =
-        unit_printf(unit, "__bareprof_%s_%s_%s_%s%s", jobs[stub.job],
-                    stub.free_flags ? "leaf" : guards[stub.guard],
+        unit_printf(unit, "__bareprof_%s_%s_%s_%s%s", jobs[stub.job], guard_names[stub.guard],
                     stub.reg == NO_REGISTER ? "index" : R(stub.reg),
                     unit->target.thumb2 ? "t2" : "t1", unit->target.pure_code ? "p" : "");
     if (!g_hash_table_contains(unit->stubs, name)) {

@@ -13,6 +13,7 @@ enum stub_job {
 
 /* How an update is kept whole. */
 enum guard { GUARD_EXCLUSIVE, GUARD_MASK, GUARD_NONE };
+extern const char *const guard_names[GUARD_NONE + 1];
 
 struct stub {
     enum stub_job job;
@@ -20,7 +21,6 @@ struct stub {
     /* Holds the counter's address, and is not preserved. With NO_REGISTER the counter's index
      * is the halfword after the call. */
     int reg;
-    bool free_flags; /* only for an unguarded count by address: it may change them */
 };
 
 regs_t stub_clobbers(const struct target *target, struct stub stub);
@@ -30,6 +30,10 @@ const char *keep_stub(struct code *code, struct stub stub);
 
 /* Adds a routine to those that the unit carries, unless it has it, and returns whether it did. */
 bool stub_define(struct unit *unit, const char *name, struct code *body);
+/* Starts a further routine within the body of one. */
+void emit_stub_entry(struct code *code, const char *name);
+/* Notes that the counter whose address is in `reg` has wrapped, and returns to lr. */
+void emit_wrap_return(struct code *code, int reg);
 void print_stubs(const struct unit *unit, GString *out);
 
 #endif

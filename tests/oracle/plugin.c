@@ -112,7 +112,8 @@ static void follow(struct site *source, const struct site *target)
     } else if (in_longjmp && source->flow == FLOW_INDIRECT) {
         in_longjmp = false;
         site_at(target->step.address - 4)->step.resumed++; /* setjmp returns again */
-    } else if (source->flow == FLOW_INDIRECT && target->awaited && !non_local) {
+    } else if (source->flow == FLOW_INDIRECT && target->awaited && !non_local &&
+               !thumb_adds_to_pc(source->step.encoding)) {
         resume(target);
     }
 }

@@ -66,6 +66,11 @@ enum flow thumb_flow(uint32_t encoding)
     return form_of(encoding)->flow;
 }
 
+bool thumb_adds_to_pc(uint32_t encoding)
+{
+    return (encoding & ~0x78u) == 0x4487;
+}
+
 bool thumb_is_nop(uint32_t encoding)
 {
     return encoding == 0xBF00 || encoding == 0x46C0 || encoding == 0xF3AF8000;

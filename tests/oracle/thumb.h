@@ -18,6 +18,8 @@ enum { THUMB_BX_LR = 0x4770 };
 
 enum flow thumb_flow(uint32_t encoding);
 bool thumb_is_nop(uint32_t encoding);
+/* `add pc, rN`, which dispatches a switch and is never a return. */
+bool thumb_adds_to_pc(uint32_t encoding);
 /* Whether it moves or loads a new value into sp. */
 bool thumb_sets_sp(uint32_t encoding);
 /* How many instructions an IT makes conditional; 0 for any other instruction. */

@@ -187,5 +187,10 @@ END
         cc --mode=$mode --board="$BOARD" arm-none-eabi-gcc -O2 endless.c work.c -o app.elf
         start --duration=1
         (($(calls app.elf work) > 0))
+        # With main counted instead, its counters join what was recorded.
+        cc --board="$BOARD" arm-none-eabi-gcc -O2 -c endless.c
+        cc --mode=$mode --board="$BOARD" arm-none-eabi-gcc -O2 endless.o work.c -o app.elf
+        start --duration=1
+        (($(calls app.elf work) > 0 && $(calls app.elf main) == 1))
     done
 }

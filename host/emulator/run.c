@@ -34,9 +34,9 @@ static bool check_request(const struct run_request *request, const struct image 
 }
 
 static bool save_dumps(const struct run_request *request, const struct image *image,
-                       const char *log, GError **error)
+                       const char *log, const GPtrArray *last, GError **error)
 {
-    if (profile_save_log(request->output, image, log, error))
+    if (profile_save_log(request->output, image, log, last, error))
         return true;
     if (!error)
         return false;
@@ -85,16 +85,17 @@ static bool save(const struct run_request *request, const struct image *image, c
                  const struct stop *stop, GError **error)
 {
     bool has_counters = stop->run && stop->run->word_count;
-    if (log && save_dumps(request, image, log, has_counters ? NULL : error))
+    g_autoptr(GPtrArray) last = has_counters ? g_ptr_array_new() : NULL;
+    if (last)
+        g_ptr_array_add(last, stop->run);
+    if (log && save_dumps(request, image, log, last, last ? NULL : error))
         return true;
     if (has_counters) {
         if (log)
             notice(
                 "%s: its dumps are incomplete, so the profile has the counters as they last stood",
                 request->elf);
-        g_autoptr(GPtrArray) runs = g_ptr_array_new();
-        g_ptr_array_add(runs, stop->run);
-        return profile_save(request->output, image, runs, error);
+        return profile_save(request->output, image, last, error);
     }
     return !log &&
            fail(error,

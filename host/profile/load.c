@@ -171,24 +171,26 @@ static void pass_over(void *context, const struct stream_packet *packet)
     (void)context, (void)packet;
 }
 
-/* A trace or times can be read with no dump after them, if the image has no counters. */
-static bool needs_no_dump(const struct image *image, const char *log)
+static bool holds_stream(const struct image *image, const struct meta *meta, const char *log)
 {
     g_autofree struct layout *layout = layout_read(image, NULL);
-    g_autoptr(meta_t) meta = layout ? meta_read(image, NULL) : NULL;
-    return meta && !meta->counter_bytes &&
-           stream_read(&(struct stream_source){image, meta, layout->identity, log, NULL}, pass_over,
-                       NULL, NULL);
+    return layout && stream_read(&(struct stream_source){image, meta, layout->identity, log, NULL},
+                                 pass_over, NULL, NULL);
 }
 
-bool profile_save_log(const char *path, const struct image *image, const char *log, GError **error)
+/* A trace or times need no dump after them, if the image has no counters or `last` has those. */
+bool profile_save_log(const char *path, const struct image *image, const char *log,
+                      const GPtrArray *last, GError **error)
 {
     g_autoptr(runs_t) runs = runs_new();
+    const GPtrArray *instead = NULL;
     if (!runs_read(runs, log, error)) {
-        if (!needs_no_dump(image, log))
+        g_autoptr(meta_t) meta = meta_read(image, NULL);
+        if (!meta || (meta->counter_bytes && !last) || !holds_stream(image, meta, log))
             return false;
+        instead = last;
         g_clear_error(error);
     }
-    g_autoptr(runs_t) guided = guided_runs(image, runs->list, error);
-    return guided && profile_extract(log, guided->attachments, path, error);
+    g_autoptr(runs_t) guided = guided_runs(image, instead ? instead : runs->list, error);
+    return guided && profile_extract(log, instead, guided->attachments, path, error);
 }

@@ -107,7 +107,8 @@ GPtrArray *profile_raw_words(const struct profile *profile);
 bool profile_save(const char *path, const struct image *image, const GPtrArray *runs,
                   GError **error);
 /* The same for all that a log holds, traces included. */
-bool profile_save_log(const char *path, const struct image *image, const char *log, GError **error);
+bool profile_save_log(const char *path, const struct image *image, const char *log,
+                      const GPtrArray *last, GError **error);
 
 /* The function that covers an address, or NULL. */
 struct profile_function *profile_function_at(const struct profile *profile, uint32_t address);

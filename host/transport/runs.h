@@ -68,8 +68,9 @@ GBytes *runs_encode(const struct runs *runs);
 bool runs_save(const struct runs *runs, const char *path, GError **error);
 
 /* Saves all the packets of a log, streams included, without its console text, and then the
- * attachments, if they are not NULL. */
-bool profile_extract(const char *log, GHashTable *attachments, const char *path, GError **error);
+ * attachments, if they are not NULL. Runs given as `instead` take the place of its dumps. */
+bool profile_extract(const char *log, const GPtrArray *instead, GHashTable *attachments,
+                     const char *path, GError **error);
 bool profile_extract_bytes(const GByteArray *log, const char *path, GError **error);
 
 #endif

@@ -125,18 +125,25 @@ static void add_attachments(struct section *section, GHashTable *attachments)
         add_attachment(section, name->data, g_hash_table_lookup(attachments, name->data));
 }
 
-GBytes *runs_encode(const struct runs *runs)
+/* `first`, if it is not NULL, goes before the runs. */
+static GBytes *encode(const struct section *first, const GPtrArray *list, GHashTable *attachments)
 {
-    size_t count = MAX(runs->list->len, 1);
+    size_t before = first != NULL, runs = list ? list->len : 0, count = MAX(before + runs, 1);
     g_autoptr(GArray) numbers = g_array_new(false, false, sizeof(uint32_t));
     g_autofree struct section *sections = g_new(struct section, count);
     for (size_t i = 0; i < count; i++) {
-        sections[i] = (struct section){.bytes = g_byte_array_new(), .numbers = numbers};
-        if (i < runs->list->len)
-            add_run(&sections[i], runs->list->pdata[i]);
+        sections[i] =
+            i < before ? *first : (struct section){.bytes = g_byte_array_new(), .numbers = numbers};
+        if (i >= before && i < before + runs)
+            add_run(&sections[i], list->pdata[i - before]);
     }
-    add_attachments(&sections[count - 1], runs->attachments);
+    add_attachments(&sections[count - 1], attachments);
     return join_sections(sections, count);
+}
+
+GBytes *runs_encode(const struct runs *runs)
+{
+    return encode(NULL, runs->list, runs->attachments);
 }
 
 static bool save(GBytes *taken, const char *path, GError **error)
@@ -154,6 +161,7 @@ struct extraction {
     struct section section;
     uint32_t drift; /* how far the dump's CRCs have moved its sum by changing framing */
     uint32_t last_crc;
+    bool only_streams;
 };
 
 static void extract_packet(void *context, const struct packet *packet)
@@ -161,8 +169,9 @@ static void extract_packet(void *context, const struct packet *packet)
     struct extraction *extraction = context;
     struct section *section = &extraction->section;
     bool repeated = section->packets && packet->crc == extraction->last_crc;
-    if (repeated || packet->version != BAREPROF_WIRE_VERSION ||
-        packet->type >= BAREPROF_REQUEST_IDENTIFY)
+    bool stream = packet->type >= BAREPROF_PACKET_TRACE && packet->type <= BAREPROF_PACKET_BLOCKS;
+    if (repeated || (extraction->only_streams && !stream) ||
+        packet->version != BAREPROF_WIRE_VERSION || packet->type >= BAREPROF_REQUEST_IDENTIFY)
         return;
     extraction->last_crc = packet->crc;
     if (packet->type == BAREPROF_PACKET_RUN)
@@ -177,28 +186,28 @@ static void extract_packet(void *context, const struct packet *packet)
 }
 
 /* Reads `bytes`, or the file `log` if that is NULL. */
-static bool extract(const char *log, const GByteArray *bytes, GHashTable *attachments,
-                    const char *path, GError **error)
+static bool extract(const char *log, const GByteArray *bytes, const GPtrArray *instead,
+                    GHashTable *attachments, const char *path, GError **error)
 {
     g_autoptr(GArray) numbers = g_array_new(false, false, sizeof(uint32_t));
-    struct extraction extraction = {.section = {.bytes = g_byte_array_new(), .numbers = numbers}};
+    struct extraction extraction = {.section = {.bytes = g_byte_array_new(), .numbers = numbers},
+                                    .only_streams = instead != NULL};
     struct scanner_events events = {.packet = extract_packet, .context = &extraction};
     if (bytes)
         scan_bytes(bytes->data, bytes->len, &events);
-    if (bytes || scan_file(log, &events, error)) {
-        add_attachments(&extraction.section, attachments);
-        return save(join_sections(&extraction.section, 1), path, error);
-    }
+    if (bytes || scan_file(log, &events, error))
+        return save(encode(&extraction.section, instead, attachments), path, error);
     g_byte_array_unref(extraction.section.bytes);
     return false;
 }
 
-bool profile_extract(const char *log, GHashTable *attachments, const char *path, GError **error)
+bool profile_extract(const char *log, const GPtrArray *instead, GHashTable *attachments,
+                     const char *path, GError **error)
 {
-    return extract(log, NULL, attachments, path, error);
+    return extract(log, NULL, instead, attachments, path, error);
 }
 
 bool profile_extract_bytes(const GByteArray *log, const char *path, GError **error)
 {
-    return extract(NULL, log, NULL, path, error);
+    return extract(NULL, log, NULL, NULL, path, error);
 }

@@ -312,7 +312,7 @@ static void test_extract(const void *binary)
     g_autofree char *path = NULL;
     g_close(g_file_open_tmp(NULL, &path, NULL), NULL);
     g_assert_true(file_write(path, log->str, log->len, NULL) &&
-                  profile_extract(path, NULL, path, NULL));
+                  profile_extract(path, NULL, NULL, path, NULL));
     g_autoptr(GBytes) saved = file_read(path, NULL);
     g_remove(path);
     g_assert_cmpint(read_log(g_bytes_get_data(saved, NULL), g_bytes_get_size(saved), tally), ==,

@@ -40,6 +40,12 @@ assert_exact_with_both_linkers() {
     [[ $output == *"outside RAM"* ]]
 }
 
+@test "a script with no section in RAM is refused, with that cause" {
+    echo 'SECTIONS { .text : { *(.text*) } }' >bare.ld
+    run -1 link -T bare.ld
+    [[ $output == *"has no .data or .bss section"* ]]
+}
+
 @test "INCLUDE, aliases, other section names, CRLF, and several -T options" {
     mkdir 'script dir'
     sed -n '/^MEMORY/,/^}/p' vendor.ld >memory.ld

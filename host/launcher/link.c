@@ -120,6 +120,14 @@ static enum outcome after_failure(struct link *link, GError **error)
              link->output);
         return FAILED;
     }
+    if (!link->placements[link->placement].before &&
+        (strstr(messages, "not found for insert") || strstr(messages, "unable to insert"))) {
+        fail(error,
+             "%s: the linker script has no .data or .bss section, so it names no RAM for the "
+             "counters; add one",
+             link->output);
+        return FAILED;
+    }
     if (!link->runtime.for_compiler &&
         (strstr(messages, "__gcov_") || strstr(messages, "__llvm_prof"))) {
         link->runtime.for_compiler = true;

@@ -26,7 +26,12 @@ relink() {
     profiled "${TARGET_LD[@]}" traced.elf.*.o "$SUPPORT/harness.o" -Wl,-S "${TARGET_LIBS[@]}" -o ring.elf
 }
 
-# Prints: name, blocks, wire bytes, blocks in the ring, and the instructions of four builds.
+code_bytes() {
+    arm-none-eabi-size -t "$1".*.o | awk 'END { print $1 }'
+}
+
+# Prints: name, blocks, wire bytes, blocks in the ring, the instructions of four builds, and the
+# code and constants of two.
 measure_program() {
     use_program "$1" || return
     local arguments=(-O2 '-Wl,-S' "${PROGRAM[@]}") wire ring
@@ -39,23 +44,24 @@ measure_program() {
     "${GCC[@]}" -O2 -c "$ROOT/tests/firmware/trace/trace_pc.c" &&
         build_plain peer.elf "${arguments[@]}" -fsanitize-coverage=trace-pc trace_pc.o || return
     echo "$1 $(wc -l <true) $wire $(wc -l <ring) $(instructions plain.elf) $ring" \
-        "$(instructions traced.elf) $(instructions peer.elf)"
+        "$(instructions traced.elf) $(instructions peer.elf) $(code_bytes plain.elf) $(code_bytes traced.elf)"
     rm -f ./*.elf.*.o
 }
 
 tabulate() {
     awk -v core="$1" '
-        function row(name, blocks, bits, ring, probes, sent, peer) {
-            printf "%-12s %9s %10.2f %11d %+8.0f%% %+12.0f%% %+8.0f%% %6.2f\n", name, blocks, bits, ring,
-                100 * probes - 100, 100 * sent - 100, 100 * peer - 100, (probes - 1) / (peer - 1)
+        function row(name, blocks, bits, ring, probes, sent, peer, growth) {
+            printf "%-12s %9s %10.2f %11d %+8.0f%% %+12.0f%% %+8.0f%% %6.2f %7.2f\n", name, blocks, bits, ring,
+                100 * probes - 100, 100 * sent - 100, 100 * peer - 100, (probes - 1) / (peer - 1), growth
         }
-        BEGIN { printf "%-12s %9s %10s %11s %9s %13s %9s %6s\n", core, "blocks", "bits/block",
-                "1 KiB ring", "probes", "with sending", "trace-pc", "share" }
+        BEGIN { printf "%-12s %9s %10s %11s %9s %13s %9s %6s %7s\n", core, "blocks", "bits/block",
+                "1 KiB ring", "probes", "with sending", "trace-pc", "share", "growth" }
         {
-            row($1, $2, 8 * $3 / $2, $4, $6 / $5, $7 / $5, $8 / $5)
+            row($1, $2, 8 * $3 / $2, $4, $6 / $5, $7 / $5, $8 / $5, $10 / $9)
+            growth += log($10 / $9)
             bits += 8 * $3 / $2; ring += log($4); probes += log($6 / $5); sent += log($7 / $5); peer += log($8 / $5)
         }
-        END { row("mean", "", bits / NR, exp(ring / NR), exp(probes / NR), exp(sent / NR), exp(peer / NR)); print "" }'
+        END { row("mean", "", bits / NR, exp(ring / NR), exp(probes / NR), exp(sent / NR), exp(peer / NR), exp(growth / NR)); print "" }'
 }
 
 # replay_speed COPIES: of one boot's log, end to end.
@@ -71,6 +77,14 @@ replay_speed() {
     done
 }
 
+# poll_costs CORE MODE
+poll_costs() {
+    local LAUNCHER=("--mode=$2" --when-full=drop '--include-function=work*')
+    use_target "$1" &&
+        build_launched costs.elf -O2 "$ROOT"/tests/firmware/{wire/stream_costs,trace/work}.c &&
+        run_firmware costs.elf -icount shift=10,sleep=off | xargs echo "$1 $2, instructions in a poll under drop:"
+}
+
 set -o pipefail
 for core in $cores; do
     use_target "$core" && pin_addresses && cache_compiler || exit
@@ -78,6 +92,8 @@ for core in $cores; do
 done
 echo 'Every replay equals the sequence that QEMU saw in the plain build.'
 echo 'Means are geometric, but that of bits. Share is probes over trace-pc, which sends nothing.'
+echo
+for core in $cores; do poll_costs "$core" trace && poll_costs "$core" time || exit; done
 echo
 use_program deflate && check_trace -O2 "${PROGRAM[@]}" && mv bareprof.out one.out &&
     replay_speed 30 && replay_speed 300

@@ -1,12 +1,9 @@
-/* Measures the runtime from inside. Under -icount shift=10 an instruction takes 1024 ns, which is
- * many SysTick periods, so the timer counts instructions exactly. */
+/* Measures the runtime from inside. */
 #include "core/runtime.h"
 
+#include "stopwatch.h"
 #include "test.h"
 #include "workload.h"
-
-#define SYSTICK ((volatile uint32_t *)0xe000e010)
-#define TIMER_MASK 0xffffffu
 
 /* A UART's registers, in RAM. */
 static volatile struct {
@@ -61,36 +58,6 @@ static void ask(enum bareprof_packet_type type)
     uart.unread = request_size;
 }
 
-static int result;
-
-BAREPROF_SKIP static uint32_t ticks_in(int (*function)(void))
-{
-    uint32_t start = SYSTICK[2];
-    int returned = function();
-    uint32_t ticks = (start - SYSTICK[2]) & TIMER_MASK;
-    result = returned;
-    return ticks;
-}
-
-__attribute__((naked)) BAREPROF_SKIP static int one_instruction(void)
-{
-    __asm__("bx lr");
-}
-
-__attribute__((naked)) BAREPROF_SKIP static int thousand_and_one(void)
-{
-    __asm__(".rept 1000\n nop\n .endr\n bx lr");
-}
-
-static uint32_t base_ticks, ticks_per_thousand;
-
-static uint32_t instructions_in(int (*function)(void))
-{
-    return 1 + (uint32_t)(((uint64_t)(ticks_in(function) - base_ticks) * 1000 +
-                           ticks_per_thousand / 2) /
-                          ticks_per_thousand);
-}
-
 BAREPROF_SKIP static int copy_chunk(void)
 {
     bareprof_snapshot(0, 32);
@@ -133,11 +100,8 @@ BAREPROF_SKIP static uint32_t stack_of(int (*function)(void))
 int main(void)
 {
     static struct bareprof_sink sink = {uart_write, uart_read, &bytes_sent, false};
-    SYSTICK[1] = TIMER_MASK;
-    SYSTICK[0] = 5;
     workload(1000);
-    base_ticks = ticks_in(one_instruction);
-    ticks_per_thousand = ticks_in(thousand_and_one) - base_ticks;
+    stopwatch_start();
 
     bareprof_init(&bareprof_semihost_sink);
     test_print("semihost_stack", stack_of(bareprof_dump));

@@ -24,6 +24,9 @@ check_wrapping() {
     local core
     for core in m0 m3 m23; do
         check_wrapping --same-run --core=$core "$ROOT/tests/hazards/hidden_contexts.c"
+        check_wrapping --program=stb_sprintf --core=$core --flags=-Os --keep=$core \
+            --flags=-Wl,--unresolved-symbols=ignore-all "$ROOT/tests/firmware/instrumenter/keep_guards.c"
+        grep -qE 'bl.*_(exclusive|masked)_at28_' $core/profiled.lst
     done
 }
 

@@ -78,22 +78,33 @@ dumps_while_running() {
     done
 }
 
-# stop_anywhere CORE LEVEL PROGRAM: ends a real program from an interrupt at several moments.
+# build_stoppable ARGUMENT...
+build_stoppable() {
+    local address=0x1F0000
+    "${GCC[@]}" -Os -I"$ROOT/tests/lib" -DTICKS_ADDRESS=$address -c "$FIRMWARE/stop.c"
+    build_profiled stopped.elf "$@" stop.o
+    QEMU+=(-device "loader,addr=$address,file=ticks,force-raw=on")
+}
+
+# stop_after TICKS: ends the program from an interrupt, and checks its profile.
+stop_after() {
+    rm -f bareprof.out
+    echo "$1" >ticks
+    observe stopped.elf until=_exit >console
+    (($(printed stopped)))
+    "$BAREPROF" export --format=json -o profile.json stopped.elf bareprof.out
+    "$ORACLE/compare" --stopped profile.json stopped.elf.record stopped.elf
+}
+
+# stop_anywhere CORE LEVEL PROGRAM: stops a real program at several moments.
 stop_anywhere() {
-    local ticks address=0x1F0000
+    local ticks
     use_target "$1"
     cache_compiler
     use_program "$3"
-    "${GCC[@]}" -Os -I"$ROOT/tests/lib" -DTICKS_ADDRESS=$address -c "$FIRMWARE/stop.c"
-    build_profiled stopped.elf "$2" "${PROGRAM[@]}" stop.o
-    QEMU+=(-device "loader,addr=$address,file=ticks,force-raw=on")
+    build_stoppable "$2" "${PROGRAM[@]}"
     for ((ticks = 101; ticks < 20000; ticks += ticks / ${MOMENTS:-1} + 1)); do
-        rm -f bareprof.out
-        echo $ticks >ticks
-        observe stopped.elf until=_exit >console
-        (($(printed stopped)))
-        "$BAREPROF" export --format=json -o profile.json stopped.elf bareprof.out
-        "$ORACLE/compare" --stopped profile.json stopped.elf.record stopped.elf
+        stop_after $ticks
     done
 }
 
@@ -106,4 +117,17 @@ stop_anywhere() {
     LAUNCHER=(--mode=cover)
     stop_anywhere m0 -Os png
     stop_anywhere m3 -O2 stb_sprintf
+}
+
+@test "nor does it at any one instruction of joins and a constant loop" {
+    # At 0.8 ticks an instruction, no instruction is passed over.
+    local ticks CLOCK=(-icount shift=5)
+    LAUNCHER=(--mode=cover)
+    use_target m3
+    build_stoppable -Os "$FIRMWARE/joins.c"
+    for ((ticks = 1; ticks < 200; ticks++)); do
+        stop_after $ticks
+        (($(figure finished .calls) == 0)) || break
+    done
+    between 40 $ticks 199
 }

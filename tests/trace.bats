@@ -130,6 +130,12 @@ build_policy() {
     "$BAREPROF" report traced.elf bareprof.out | grep -q 'has gaps'
 }
 
+@test "the report does not say that what came before the record never ran" {
+    build_policy
+    run -0 "$BAREPROF" report traced.elf bareprof.out
+    [[ $output == *'Not in the record'*'starts at bareprof_init'* && $output != *'Never ran'* ]]
+}
+
 @test "a trace can be stopped and started" {
     build_policy -DPAUSE
     work_of thread >replayed

@@ -9,7 +9,7 @@ observe() {
     local IFS=, options=("$ORACLE/plugin.so" "elf=$1" "out=$1.record" "${@:2}")
     local plugin="${options[*]}"
     unset IFS
-    run_firmware "$1" -plugin "$plugin"
+    run_firmware "$1" "${CLOCK[@]}" -plugin "$plugin"
 }
 
 # measure ELF: runs it, and prints the instructions, M0 cycles and M3 cycles from main to _exit.

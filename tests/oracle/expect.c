@@ -325,6 +325,19 @@ static bool waits_in_call(const struct subject *subject, const struct image *ima
     return false;
 }
 
+/* Whether a frame that has just run `last`, perhaps a probe, has nothing more to do before `block`
+ * than to finish that probe and take a jump. */
+static bool is_entering(const struct image *image, uint64_t last, uint64_t block)
+{
+    for (uint64_t at = last; at <= last + PROBE_TAIL_BYTES; at += 2) {
+        const uint8_t *code = image_bytes_at(image, at, 2);
+        if (at == block ||
+            (code && thumb_short_jump(code[0] | code[1] << 8, (uint32_t)at) == block))
+            return true;
+    }
+    return false;
+}
+
 struct standing expect_stopped(const json_t *function, const GArray *record,
                                const struct image *image, uint64_t last_address,
                                struct tally *tally)
@@ -340,8 +353,7 @@ struct standing expect_stopped(const json_t *function, const GArray *record,
         uint64_t got = number(block, "count");
         if (!number(block, "instructions"))
             continue;
-        bool entered = number(block, "address") - last_address - 1 < PROBE_TAIL_BYTES;
-        if (subject.cover && got && !entered)
+        if (subject.cover && got && !is_entering(image, last_address, number(block, "address")))
             expect(&subject, expected, got, "block +0x%x", offset_of(&subject, index));
         uint64_t off = MAX(expected, got) - MIN(expected, got);
         if (subject.cover)

@@ -71,6 +71,11 @@ bool thumb_adds_to_pc(uint32_t encoding)
     return (encoding & ~0x78u) == 0x4487;
 }
 
+uint32_t thumb_short_jump(uint32_t encoding, uint32_t address)
+{
+    return encoding >> 11 == 0x1C ? address + 4 + 2 * ((encoding & 0x3FF) - (encoding & 0x400)) : 0;
+}
+
 bool thumb_is_nop(uint32_t encoding)
 {
     return encoding == 0xBF00 || encoding == 0x46C0 || encoding == 0xF3AF8000;

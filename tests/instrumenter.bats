@@ -39,6 +39,11 @@ check_wrapping() {
     done
 }
 
+@test "arguments stay whole for a callee that the linker may replace" {
+    "$ROOT/tests/oracle/check" --ld=lld --flags='-O2 -ffunction-sections -Wl,--wrap=hook' \
+        "$ROOT/tests/firmware/instrumenter/replaced_alias.c"
+}
+
 @test "raw bytes in clang's comments do not cut its assembly short" {
     "$ROOT/tests/oracle/check" --cc=clang-19 --flags=-g "$ROOT/tests/hazards/debug_constants.c"
 }

@@ -131,3 +131,11 @@ stop_anywhere() {
     done
     between 40 $ticks 199
 }
+
+@test "cover mode shows a long loop that the program is stopped in" {
+    LAUNCHER=(--mode=cover)
+    use_target m3
+    build_stoppable -O2 "$FIRMWARE/soak.c"
+    stop_after 100
+    (($(figure soak .calls) == 1))
+}

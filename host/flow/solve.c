@@ -119,7 +119,7 @@ static void solve_coverage(const struct meta_function *function, const uint64_t 
         if (function->arcs[a].source != ARC_COUNTER || !(words[byte / 4] >> byte % 4 * 8 & 0xFF))
             continue;
         imply(function, a, ran);
-        if (function->arcs[a].to % 2)
+        if (function->arcs[a].to % 2) /* block b starts at node 2b+1 */
             imply(function, function->arcs[a].to / 2, ran);
     }
     for (uint32_t a = 0; a < function->arc_count; a++)

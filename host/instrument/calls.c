@@ -86,6 +86,7 @@ static void link_call(struct unit *unit, struct instruction *call)
     call->unconventional = has_own_convention(call->symbol) || (callee && callee->skipped);
     call->fatal = !callee && call->condition == COND_ALWAYS && library_never_returns(call->symbol);
     call->callee = callee && !callee->skipped ? callee : NULL;
+    call->binds = call->callee && !symbol->global && !callee->span->symbol->global;
 }
 
 /* A long call loads its callee's address. GCC may still keep values in the registers that a

@@ -2,6 +2,8 @@
  * since. Of what comes after, a probe shows only the very next instruction. */
 #include "instrument/place.h"
 
+enum { BRIEF_INSTRUCTIONS = 2000 };
+
 /* The arcs as nodes, with arc_count as the root. */
 static struct digraph *graph_of_arcs(const struct function *function)
 {
@@ -31,11 +33,28 @@ static bool needs_probe(const struct function *function, const struct digraph *g
     return next->first[a] == next->first[a + 1];
 }
 
+/* Whether a run of it is as brief as a stretch of straight code, so that a frame which has stopped
+ * in it hides no more. */
+static bool is_brief(const struct function *function, const struct loop *loop)
+{
+    uint64_t length = 0;
+    for (uint32_t i = 0; i < loop->blocks->len; i++) {
+        const struct block *block = &function->blocks[index_at(loop->blocks, i)];
+        if (block->loop != loop || loop->irreducible)
+            return false;
+        for (uint32_t n = block->first; n < block->end; n++, length++)
+            if (function->instructions[n].flow == FLOW_CALL)
+                return false;
+    }
+    return length * loop->trips <= BRIEF_INSTRUCTIONS;
+}
+
 /* Leaving a loop of constant trips implies having gone round it. */
 static void infer_back_edge(struct function *function, const struct loop *loop, bool *probed)
 {
     const struct block *header = &function->blocks[loop->header];
-    if (loop->trips < 2 || !loop->closed || header->entry_count != loop->entries->len + 1)
+    if (loop->trips < 2 || !loop->closed || header->entry_count != loop->entries->len + 1 ||
+        !is_brief(function, loop))
         return;
     uint32_t exit = function->block_count + index_at(loop->exits, 0);
     for (uint32_t i = 0; i < header->entry_count; i++) {

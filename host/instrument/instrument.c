@@ -25,6 +25,7 @@ static void analyse(struct unit *unit)
     FOR_EACH_FUNCTION (function, unit) {
         build_blocks(function);
         find_loops(function);
+        unit->block_count += function->block_count;
     }
     find_live_registers(unit);
     find_exclusive_regions(unit);

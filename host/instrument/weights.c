@@ -140,8 +140,6 @@ static void doubt(struct function *function)
 
 void estimate_weights(struct unit *unit)
 {
-    FOR_EACH_FUNCTION (function, unit)
-        unit->block_count += function->block_count;
     double rate = (unit->target.thumb2 ? BYTES_PER_INSTRUCTION : THUMB1_BYTES_PER_INSTRUCTION) *
                   pow(MAX(unit->block_count / USUAL_BLOCKS, 0.25), FILE_SIZE);
     FOR_EACH_FUNCTION (function, unit) {

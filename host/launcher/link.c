@@ -123,7 +123,7 @@ static enum outcome after_failure(struct link *link, GError **error)
     if (!link->placements[link->placement].before &&
         (strstr(messages, "not found for insert") || strstr(messages, "unable to insert"))) {
         fail(error,
-             "%s: the linker script has no .data or .bss section, so it names no RAM for the "
+             "%s: the linker script has no .data or .bss section, so there is no place for the "
              "counters; add one",
              link->output);
         return FAILED;

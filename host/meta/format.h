@@ -6,7 +6,8 @@
 #ifndef BAREPROF_META_FORMAT_H
 #define BAREPROF_META_FORMAT_H
 
-enum { META_VERSION = 1 };
+/* Version 1 is read in the same way. Only version 2 leaves joins in cover mode to be inferred. */
+enum { META_VERSION = 2 };
 
 enum meta_flag { META_ENTRY_ONLY = 1, META_INEXACT = 2 };
 

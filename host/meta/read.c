@@ -199,9 +199,9 @@ static bool read_section(const struct image *image, const struct image_section *
     for (const uint8_t *at = section->data; at < end;) {
         struct cursor reader = {.data = at, .size = (uint64_t)(end - at)};
         uint32_t version = (uint32_t)cursor_integer(&reader, 1), length = cursor_word(&reader);
-        if (version != META_VERSION)
+        if (version < 1 || version > META_VERSION)
             return fail(error,
-                        "%s: its metadata is version %u, and this bareprof reads %d; "
+                        "%s: its metadata is version %u, and this bareprof reads up to %d; "
                         "rebuild it with this bareprof",
                         image->path, version, META_VERSION);
         struct meta_function function = {0};

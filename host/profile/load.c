@@ -178,7 +178,6 @@ static bool holds_stream(const struct image *image, const struct meta *meta, con
                                  pass_over, NULL, NULL);
 }
 
-/* A trace or times need no dump after them, if the image has no counters or `last` has those. */
 bool profile_save_log(const char *path, const struct image *image, const char *log,
                       const GPtrArray *last, GError **error)
 {

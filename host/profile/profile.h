@@ -106,7 +106,8 @@ GPtrArray *profile_raw_words(const struct profile *profile);
 /* Writes runs (struct run) of an image as a profile file, atomically. */
 bool profile_save(const char *path, const struct image *image, const GPtrArray *runs,
                   GError **error);
-/* The same for all that a log holds, traces included. */
+/* The same for all that a log holds, traces included. `last` is NULL, or the counters as they last
+ * stood, for a trace or times with no dump after them. */
 bool profile_save_log(const char *path, const struct image *image, const char *log,
                       const GPtrArray *last, GError **error);
 

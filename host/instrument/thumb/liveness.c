@@ -77,9 +77,7 @@ static void find_arguments(struct function *function)
 /* What a call reads. A callee of this file may be known not to need all that could be passed. */
 static regs_t call_reads(const struct instruction *call)
 {
-    const struct function *callee = call->callee;
-    bool known = callee && !callee->span->symbol->global && !call->unconventional;
-    return call->arguments & ~(known ? callee->ignores : 0);
+    return call->arguments & ~(call->binds && !call->unconventional ? call->callee->ignores : 0);
 }
 
 struct context {

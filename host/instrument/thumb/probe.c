@@ -108,8 +108,8 @@ static void emit_row(struct code *code, struct site site, uint32_t counter)
     emit_counter_address(code, ROW_BASE, counter - word, 0);
     code->bytes += 1; /* a share of the constant */
     uint32_t call = emit_new_label(code);
-    add_patch(code,
-              (struct meta_patch){PATCH_CALL, call, counter, call, emit_row_call(code, word)});
+    add_patch(code, (struct meta_patch){PATCH_CALL, call, counter, call,
+                                        emit_row_call(code, guard_at(code, site), word)});
     scratch_leave(&scratch);
 }
 
@@ -208,16 +208,25 @@ static void emit_masked(struct code *code, struct site site, uint32_t counter, i
     scratch_leave(&scratch);
 }
 
+static bool tier_serves(const struct code *code, struct site site, enum tier tier, int amount)
+{
+    if (runs_from_ram(code->function) || site.monitored)
+        return tier == TIER_INLINE;
+    if (tier < least_tier(code))
+        return false;
+    /* Rows only count, and do that in less flash than an address for each counter would take. */
+    if (amount != NO_REGISTER)
+        return tier != TIER_ROW;
+    return tier != TIER_ADDRESS || tier == least_tier(code);
+}
+
 static void emit_update(struct code *code, struct site site, enum tier tier, uint32_t counter,
                         int amount)
 {
     enum guard guard = guard_at(code, site);
-    bool inline_only = runs_from_ram(code->function) || site.monitored;
-    code->failed |= tier < (inline_only ? TIER_INLINE : least_tier(code));
-    /* Rows only count, and they do that in less flash than an address of its own would take. */
-    code->failed |=
-        amount == NO_REGISTER ? tier == TIER_ADDRESS && tier != least_tier(code) : tier == TIER_ROW;
-    if (tier == TIER_ROW)
+    if (!tier_serves(code, site, tier, amount))
+        code->failed = true;
+    else if (tier == TIER_ROW)
         emit_row(code, site, counter);
     else if (tier != TIER_INLINE)
         emit_call(code, site, tier, amount == NO_REGISTER ? STUB_COUNT : STUB_ADD, counter, amount,

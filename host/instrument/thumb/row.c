@@ -16,7 +16,7 @@ static const char *name_of(struct unit *unit, enum guard guard, uint32_t word)
                        unit->target.thumb2 ? "t2" : "t1");
 }
 
-static void emit_exclusive(struct code *code, uint32_t offset, uint32_t wrap)
+static void emit_exclusive_entry(struct code *code, uint32_t offset, uint32_t wrap)
 {
     bool thumb2 = code->function->unit->target.thumb2;
     const char *value = R(thumb2 ? IP : ROW_SPARE), *status = R(thumb2 ? ROW_SPARE : IP);
@@ -36,7 +36,7 @@ static void emit_exclusive(struct code *code, uint32_t offset, uint32_t wrap)
 static void emit_entry(struct code *code, enum guard guard, uint32_t offset, uint32_t wrap)
 {
     if (guard == GUARD_EXCLUSIVE) {
-        emit_exclusive(code, offset, wrap);
+        emit_exclusive_entry(code, offset, wrap);
         return;
     }
     if (guard == GUARD_MASK) {
@@ -68,6 +68,7 @@ static void define_row(struct function *function, enum guard guard, uint32_t fir
         emit_stub_entry(code, name_of(unit, GUARD_NONE, first + i));
         emit_entry(code, GUARD_NONE, 4 * (first + i), wraps + i);
     }
+    /* Each wrap falls through those below it, which add up its offset. */
     for (uint32_t i = ROW_WORDS; i-- > 0;) {
         emit_label(code, wraps + i);
         if (i + first > 0)
@@ -77,10 +78,9 @@ static void define_row(struct function *function, enum guard guard, uint32_t fir
     stub_define(unit, name, code);
 }
 
-const char *emit_row_call(struct code *code, uint32_t word)
+const char *emit_row_call(struct code *code, enum guard guard, uint32_t word)
 {
     struct unit *unit = code->function->unit;
-    enum guard guard = unit->target.baseline ? GUARD_EXCLUSIVE : GUARD_MASK;
     struct code body = {.function = code->function};
     emit_entry(&body, guard, 0, 0);
     code->instructions += body.instructions;

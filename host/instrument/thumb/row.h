@@ -13,6 +13,6 @@ uint32_t row_reach(const struct unit *unit);
 
 /* Calls the guarded stub for the counter `word` words past the base, and returns the name of the
  * unguarded one, which comes with it. */
-const char *emit_row_call(struct code *code, uint32_t word);
+const char *emit_row_call(struct code *code, enum guard guard, uint32_t word);
 
 #endif

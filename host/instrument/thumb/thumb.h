@@ -141,6 +141,7 @@ struct instruction {
     struct literal *literal;
     struct table *table;
     struct function *callee; /* if it is in this file */
+    bool binds;              /* the linker cannot put another in that one's place */
     bool returns;            /* a call that is known to */
     bool fatal;              /* a call that its standard forbids to return */
     bool unconventional;     /* a call whose callee may read or keep any register */

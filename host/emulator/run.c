@@ -134,6 +134,7 @@ int run_firmware(const struct run_request *request, GError **error)
     bool saved = logs_join(qemu->semihosted, qemu->console, joined, &log, error) &&
                  save(request, image, log, &stop, error);
     if (saved && (status || scratch_interrupted()))
-        notice("the profile up to there is in %s", request->output);
+        notice("the profile is in %s; it goes up to there, or to the last dump if there was one",
+               request->output);
     return status;
 }

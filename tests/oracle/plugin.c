@@ -113,7 +113,7 @@ static void follow(struct site *source, const struct site *target)
         in_longjmp = false;
         site_at(target->step.address - 4)->step.resumed++; /* setjmp returns again */
     } else if (source->flow == FLOW_INDIRECT && target->awaited && !non_local &&
-               !thumb_adds_to_pc(source->step.encoding)) {
+               !thumb_dispatches(source->step.encoding)) {
         resume(target);
     }
 }

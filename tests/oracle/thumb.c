@@ -66,9 +66,10 @@ enum flow thumb_flow(uint32_t encoding)
     return form_of(encoding)->flow;
 }
 
-bool thumb_adds_to_pc(uint32_t encoding)
+bool thumb_dispatches(uint32_t encoding)
 {
-    return (encoding & ~0x78u) == 0x4487;
+    return ((encoding & ~0x278u) == 0x4487 && encoding != 0x46F7) ||
+           (encoding & 0xFFF0FFC0) == 0xF850F000;
 }
 
 uint32_t thumb_short_jump(uint32_t encoding, uint32_t address)

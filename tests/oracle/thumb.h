@@ -18,8 +18,9 @@ enum { THUMB_BX_LR = 0x4770 };
 
 enum flow thumb_flow(uint32_t encoding);
 bool thumb_is_nop(uint32_t encoding);
-/* `add pc, rN`, which dispatches a switch and is never a return. */
-bool thumb_adds_to_pc(uint32_t encoding);
+/* An indirect jump of a kind that is never a return: add pc, mov pc but from lr, or indexed ldr pc.
+ */
+bool thumb_dispatches(uint32_t encoding);
 /* Where a 2-byte `b` at that address goes; 0 for any other instruction. */
 uint32_t thumb_short_jump(uint32_t encoding, uint32_t address);
 /* Whether it moves or loads a new value into sp. */

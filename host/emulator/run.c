@@ -84,13 +84,14 @@ static int explain_stop(const struct run_request *request, const struct stop *st
 static bool save(const struct run_request *request, const struct image *image, const char *log,
                  const struct stop *stop, GError **error)
 {
-    bool has_counters = stop->run && stop->run->word_count;
-    g_autoptr(GPtrArray) last = has_counters ? g_ptr_array_new() : NULL;
-    if (last)
+    g_autoptr(GPtrArray) last = NULL;
+    if (stop->run && stop->run->word_count) {
+        last = g_ptr_array_new();
         g_ptr_array_add(last, stop->run);
+    }
     if (log && save_dumps(request, image, log, last, last ? NULL : error))
         return true;
-    if (has_counters) {
+    if (last) {
         if (log)
             notice(
                 "%s: its dumps are incomplete, so the profile has the counters as they last stood",

@@ -26,8 +26,8 @@ static bool library_returns(struct unit *unit, const char *name)
     if (!known)
         known = g_regex_new(
             "^(__aeabi_mem\\w+|__errno|"
-            "mem(cpy|move|set|cmp|r?chr)|str(n?len|n?(case)?cmp|[nl]?cpy|[nl]?cat|r?chr|str|c?spn|"
-            "pbrk)|"
+            "mem(cpy|move|set|cmp|r?chr)|"
+            "str(n?len|n?(case)?cmp|[nl]?cpy|[nl]?cat|r?chr|str|c?spn|pbrk)|"
             "stpn?cpy|strtou?ll?|ato(i|ll?)|to(low|upp)er|l?l?abs|"
             "(a?(sin|cos|tan)h?|atan2|exp2?|log(2|10)?|pow|sqrt|cbrt|hypot|floor|ceil|trunc|"
             "l?round|fmod|fabs|ldexp|frexp|scalbn|fmin|fmax|copysign)f?)$",

@@ -168,13 +168,13 @@ static void number_counters(struct plan *plan)
 {
     const struct function *function = plan->function;
     uint32_t e = 0;
-    for (uint32_t b = 0; b <= function->block_count; b++) {
-        bool last = b == function->block_count;
-        for (; e < (last ? function->edge_count : function->blocks[b].first_edge); e++)
-            count_in_memory(plan, function->block_count + e);
-        if (!last)
-            count_in_memory(plan, b);
+    for (uint32_t b = 0; b < function->block_count; b++) {
+        while (e < function->blocks[b].first_edge)
+            count_in_memory(plan, function->block_count + e++);
+        count_in_memory(plan, b);
     }
+    while (e < function->edge_count)
+        count_in_memory(plan, function->block_count + e++);
 }
 
 /* A function that is not running must have its exact entry count, so it cannot take that from a

@@ -15,6 +15,11 @@ struct section {
     GArray *numbers; /* of the packet being built */
 };
 
+static struct section section_new(GArray *numbers)
+{
+    return (struct section){.bytes = g_byte_array_new(), .numbers = numbers};
+}
+
 static void add_number(struct section *section, uint32_t number)
 {
     g_array_append_val(section->numbers, number);
@@ -128,15 +133,17 @@ static void add_attachments(struct section *section, GHashTable *attachments)
 /* `first`, if it is not NULL, goes before the runs. */
 static GBytes *encode(const struct section *first, const GPtrArray *list, GHashTable *attachments)
 {
-    size_t before = first != NULL, runs = list ? list->len : 0, count = MAX(before + runs, 1);
+    size_t runs = list ? list->len : 0, count = 0;
     g_autoptr(GArray) numbers = g_array_new(false, false, sizeof(uint32_t));
-    g_autofree struct section *sections = g_new(struct section, count);
-    for (size_t i = 0; i < count; i++) {
-        sections[i] =
-            i < before ? *first : (struct section){.bytes = g_byte_array_new(), .numbers = numbers};
-        if (i >= before && i < before + runs)
-            add_run(&sections[i], list->pdata[i - before]);
+    g_autofree struct section *sections = g_new(struct section, runs + 1);
+    if (first)
+        sections[count++] = *first;
+    for (size_t i = 0; i < runs; i++) {
+        sections[count] = section_new(numbers);
+        add_run(&sections[count++], list->pdata[i]);
     }
+    if (!count)
+        sections[count++] = section_new(numbers);
     add_attachments(&sections[count - 1], attachments);
     return join_sections(sections, count);
 }
@@ -190,7 +197,7 @@ static bool extract(const char *log, const GByteArray *bytes, const GPtrArray *i
                     GHashTable *attachments, const char *path, GError **error)
 {
     g_autoptr(GArray) numbers = g_array_new(false, false, sizeof(uint32_t));
-    struct extraction extraction = {.section = {.bytes = g_byte_array_new(), .numbers = numbers},
+    struct extraction extraction = {.section = section_new(numbers),
                                     .only_streams = instead != NULL};
     struct scanner_events events = {.packet = extract_packet, .context = &extraction};
     if (bytes)

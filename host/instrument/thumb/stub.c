@@ -119,8 +119,8 @@ static void emit_prologue(struct code *code, struct stub stub, struct registers 
 }
 
 /* Falls out at the end, or goes to `wrap` or `retry`. */
-static void emit_update(struct code *code, struct stub stub, struct registers use, uint32_t retry,
-                        uint32_t wrap)
+static void emit_stub_update(struct code *code, struct stub stub, struct registers use,
+                             uint32_t retry, uint32_t wrap)
 {
     bool flags = stub_clobbers(&code->function->unit->target, stub) & FLAGS;
     const char *address = R(use.address), *value = R(use.value);
@@ -177,7 +177,7 @@ static void emit_body(struct code *code, struct stub stub)
     emit_prologue(code, stub, use);
     if (stub.job != STUB_CARRY) {
         emit_label(code, again);
-        emit_update(code, stub, use, retry, wrap);
+        emit_stub_update(code, stub, use, retry, wrap);
         emit_pop(code, use.pushed | REG(PC));
     }
     code->rare = true;

@@ -71,15 +71,22 @@ static void emit_call(struct code *code, struct site site, enum tier tier, enum 
     scratch_leave(&scratch);
 }
 
-static void emit_row(struct code *code, struct site site, uint32_t counter)
+/* Loads an address that the counter shares with its neighbours, and returns its word from there. */
+static uint32_t emit_shared_base(struct code *code, int reg, uint32_t counter)
 {
     uint32_t word = counter % row_reach(code->function->unit);
+    emit_counter_address(code, reg, counter - word, 0);
+    code->bytes += 1; /* a share of the constant */
+    return word;
+}
+
+static void emit_row(struct code *code, struct site site, uint32_t counter)
+{
     struct scratch scratch = scratch_begin(code, site, 0, REG(IP) | REG(LR) | FLAGS);
     scratch_take(&scratch, REG(ROW_BASE));
     scratch_take(&scratch, REG(ROW_SPARE));
     scratch_enter(&scratch);
-    emit_counter_address(code, ROW_BASE, counter - word, 0);
-    code->bytes += 1; /* a share of the constant */
+    uint32_t word = emit_shared_base(code, ROW_BASE, counter);
     uint32_t call = emit_new_label(code);
     add_patch(code, (struct meta_patch){PATCH_CALL, call, counter, call,
                                         emit_row_call(code, guard_at(code, site), word)});
@@ -111,17 +118,14 @@ static int take_base(struct scratch *scratch)
                               : scratch_take(scratch, usable(scratch->code));
 }
 
-/* Loads an address that the counter shares with its neighbours, and returns its offset. */
+/* Loads `base` unless a loop holds it, and returns the counter's offset. */
 static uint32_t emit_base(struct code *code, struct site site, int base, uint32_t counter)
 {
     if (site.base) {
         code->failed |= counter >= (target_of(code)->thumb2 ? 256 : 32);
         return counter * 4;
     }
-    uint32_t word = counter % row_reach(code->function->unit);
-    emit_counter_address(code, base, counter - word, 0);
-    code->bytes += 1; /* a share of the constant */
-    return word * 4;
+    return emit_shared_base(code, base, counter) * 4;
 }
 
 /* If the store fails or the counter would wrap, nothing has changed, and a stub does it all. */
